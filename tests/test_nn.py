@@ -10,8 +10,11 @@ from numpy.random import MT19937, Generator, default_rng
 from dropout_course import datasets, nn
 from dropout_course.checks.chance import is_about
 from dropout_course.checks.coins import require_fair_coins
+from dropout_course.nn.optimiser import PIECE
 
-KINDS = {"inverted": nn.INVERTED, "classic": nn.CLASSIC, "gaussian": nn.GAUSSIAN}
+# The network takes a short cut for INVERTED itself, but not for a learner's copy of it.
+COPY = nn.Dropout(lambda *arguments: nn.dropout_forward(*arguments), nn.dropout_backward)
+KINDS = {"inverted": nn.INVERTED, "copy": COPY, "classic": nn.CLASSIC, "gaussian": nn.GAUSSIAN}
 seeds = st.integers(0, 2**32)
 rates = st.sampled_from([0.3, 0.5, 0.8, 1.0])
 sizes = st.lists(st.integers(2, 6), min_size=2, max_size=5)
@@ -49,16 +52,27 @@ def test_gradients_match_finite_differences(sizes, kind, keep_probs, seed):
     np.testing.assert_allclose(found, slopes, rtol=1e-4, atol=1e-6)
 
 
+@given(sizes, st.lists(rates, min_size=4, max_size=4), seeds)
+def test_the_short_cut_for_inverted_dropout_changes_nothing(sizes, keep_probs, seed):
+    trained = []
+    for kind in (nn.INVERTED, COPY):
+        net, X, y = problem(sizes, seed, keep_probs=keep_probs[: len(sizes) - 1], dropout=kind)
+        nn.train(net, X, y, default_rng(seed), epochs=2, lr=0.01, batch_size=4)
+        trained.append(net.params)
+    np.testing.assert_allclose(*trained, atol=1e-12)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_gradients_match_pytorch(kind):
     torch = pytest.importorskip("torch")
     net, X, y = problem((5, 9, 8, 3), 0, keep_probs=(0.8, 0.5, 0.7), dropout=KINDS[kind])
-    _, traces = gradient(net, X, y, default_rng(1))
+    gradient(net, X, y, default_rng(1))
     weights, biases = (
         [torch.tensor(p, requires_grad=True) for p in ps] for ps in (net.weights, net.biases)
     )
-    a = torch.tensor(X)
-    for layer, (_, _, mask) in enumerate(traces):
+    a, same_coins = torch.tensor(X), default_rng(1)
+    for layer, keep_prob in enumerate(net.keep_probs):
+        _, mask = KINDS[kind].forward(np.ones(a.shape), keep_prob, same_coins, True)
         a = (a.relu() if layer else a) * torch.tensor(mask) @ weights[layer] + biases[layer]
     torch.nn.functional.cross_entropy(a, torch.tensor(y)).backward()
     for ours, theirs in zip(net.grad_weights + net.grad_biases, weights + biases, strict=True):
@@ -81,6 +95,32 @@ def test_training_with_momentum_and_l2_matches_pytorch():
     nn.train(net, X, y, default_rng(0), epochs=20, lr=0.1, momentum=0.8, lam=0.03)
     for ours, theirs in zip(net.weights + net.biases, (W0, W1, b0, b1), strict=True):
         np.testing.assert_allclose(ours, theirs.detach(), atol=1e-10)
+
+
+@pytest.mark.parametrize("shape", [(1,), (3, 4), (PIECE,), (PIECE + 1,), (3 * PIECE - 1,)])
+def test_momentum_reaches_every_parameter_once(shape):
+    start, first, second = default_rng(0).normal(size=(3, *shape))
+    params = start.copy()
+    optimiser = nn.SGD(params, 0.7)
+    optimiser.step(first)
+    optimiser.step(second)
+    np.testing.assert_allclose(optimiser.velocity, 0.7 * first + second, atol=1e-12)
+    np.testing.assert_allclose(params, start - 1.7 * first - second, atol=1e-12)
+
+
+@given(sizes, st.sampled_from([np.float16, np.float32, np.float64]))
+def test_weights_and_biases_cover_the_aligned_parameters_once(sizes, dtype):
+    net = nn.Network(sizes, default_rng(0), init_scale=0, dtype=dtype)
+    for view in net.weights + net.biases:
+        view += 1
+    assert (net.params == 1).all()
+    assert net.params.ctypes.data % 64 == net.grad.ctypes.data % 64 == 0
+
+
+@given(st.lists(st.integers(0, 70), max_size=3), rates, seeds)
+def test_a_mask_of_any_shape_is_boolean(shape, keep_prob, seed):
+    mask = nn.sample_mask(tuple(shape), keep_prob, default_rng(seed))
+    assert (mask.shape, mask.dtype) == (tuple(shape), bool)
 
 
 @pytest.mark.parametrize("rng", [default_rng(0), Generator(MT19937(0))], ids=["PCG64", "MT19937"])

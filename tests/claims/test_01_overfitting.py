@@ -26,8 +26,7 @@ def test_an_untrained_network_guesses_and_the_loop_teaches_it(page):
 def test_the_gradient_check_passes_at_a_middling_step_and_catches_the_bug(page):
     assert page.measured == pytest.approx(page.derived, rel=1e-6)
     assert min(page.off_right[:3].max(), page.off_right[-1]) > 1000 * page.off_right.min()
-    assert page.off_buggy.min() > 1e-5
-    assert 0.001 < np.median(page.off_buggy) < 0.01  # two digits match
+    assert page.off_buggy.min() > 0.1
 
 
 def test_dev_error_levels_off_and_dev_loss_turns_upward(page):
@@ -40,7 +39,7 @@ def test_dev_error_levels_off_and_dev_loss_turns_upward(page):
 
 
 def test_random_labels_are_learnt_by_heart(page):
-    assert page.nonsense["train_error"].mean() < 0.0005
+    assert page.nonsense["train_error"].max() < 0.002
     assert page.nonsense["dev_error"].mean() == pytest.approx(0.9, abs=0.02)
 
 

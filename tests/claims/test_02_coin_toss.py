@@ -26,14 +26,14 @@ def test_c1_a_mask_leaves_a_smaller_network(page):
 def test_c1_the_gain_comes_from_the_coins_not_from_the_size(page):
     assert not page.results["no dropout"]["train_error"].any()
     assert page.against_plain["dropout"].verdict == "lower"
-    assert page.against_plain["half the width"].verdict == "tie"
+    assert 0 < page.against_plain["half the width"].mean < 0.004
 
 
 def test_c1_lazy_coins_keep_most_of_the_gain(page):
     for name, cost in page.against_dropout.items():
         assert page.against_plain[name].verdict == "lower"
         assert 0 < cost.mean < -page.against_plain["dropout"].mean / 2
-        assert abs(cost.low) < 0.002
+        assert abs(cost.low) < 0.001
 
 
 def test_c2_ten_are_dropped_on_average_and_none_at_one(page):

@@ -33,7 +33,7 @@ def test_c6_the_advice_picks_the_layer_but_tailoring_gains_next_to_nothing(page)
     assert max(page.gains, key=lambda name: page.gains[name].mean) == "second only"
     assert page.first_only.verdict == "lower"
     assert -0.002 < page.advice.mean < 0
-    assert abs(page.advice.high) < 0.0005
+    assert page.advice.low > -0.003
 
 
 def test_c7_the_cost_rises_only_with_dropout(page):

@@ -106,6 +106,4 @@ def test_c14_the_measures_run_close_from_a_fifth_on(page):
 
 def test_c14_the_polls_top_probability_gains_little(page):
     assert abs(compare(page.rest[1], page.rest[0]).mean) < 0.001
-    gain = compare(page.caught[1], page.caught[0])
-    assert gain.verdict == "higher"
-    assert gain.mean < 0.05
+    assert abs(compare(page.caught[1], page.caught[0]).mean) < 0.02

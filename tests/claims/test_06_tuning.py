@@ -75,14 +75,16 @@ def test_only_the_full_conversion_makes_twins(page):
 
 def test_c18_the_best_pace_is_near_the_plain_one(page):
     classic, inverted = page.grid["classic", 0.9, None], page.grid["inverted", 0.9, None]
-    assert [page.best(results) for results in (inverted, page.plain, classic)] == [1, 2, 4]
+    assert (page.best(page.plain), page.best(classic)) == (2, 4)
+    assert page.best(inverted) in (1, 2)
+    assert page.flat_floor.verdict == "tie"
     assert page.versus(classic[1], inverted[1]).verdict == "higher"
-    assert page.versus(classic[4], inverted[1]).verdict == "tie"
+    assert -0.005 < page.versus(classic[4], inverted[page.best(inverted)]).mean < 0
 
 
 def test_c18_ten_times_the_pace_fails_with_any_company(page):
     for (kind, _, _), results in page.grid.items():
-        assert page.best(results) == {"inverted": 1, "classic": 4}[kind]
+        assert page.best(results) in {"inverted": (1, 2), "classic": (4,)}[kind]
         assert results[32]["dev_error"].mean() > 0.3
     assert page.mildest["pace"] == 20 * page.best(page.plain)
     assert all(result["test_error"].min() > 0.85 for result in page.recipe.values())

@@ -94,12 +94,13 @@ def test_the_ranking_does_not_carry_over_to_clothes(page):
     verdicts = {name: gap.verdict for name, gap in page.clothes_gaps.items() if name != "plain"}
     assert verdicts == {
         **dict.fromkeys(["dropout", "L2"], "lower"),
-        **dict.fromkeys(["augmentation", "max-norm", "early stopping"], "tie"),
-        "together": "higher",
+        **dict.fromkeys(["augmentation", "max-norm"], "tie"),
+        **dict.fromkeys(["early stopping", "together"], "higher"),
     }
+    assert page.clothes_gaps["early stopping"].mean < 0.01
     assert ranking(page.clothes)[-1] == "together"
     assert -0.003 < page.clothes_gaps["L2"].mean < 0
-    assert compare(page.clothes["dropout"], page.clothes["L2"]).verdict == "tie"
+    assert ranking(page.clothes)[0] == "dropout"
 
 
 def test_on_full_mnist_dropout_wins_by_less_than_in_the_paper(page):

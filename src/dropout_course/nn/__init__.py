@@ -1,6 +1,7 @@
 """A small neural-network library in NumPy, written to be read.
 
 Read it in this order: layers, dropout, network, regularisers, augment, optimiser, training.
+`memory` and `arguments` hold what is only there for speed and for clear errors.
 
 Examples are rows, a weight matrix is (fan_in, fan_out), and randomness comes from an `rng`.
 """

@@ -15,10 +15,14 @@ def sample_mask(shape: int | tuple[int, ...], keep_prob: float, rng: Generator) 
     require_keep_prob(keep_prob)
     if isinstance(rng.bit_generator, MT19937):  # an old generator with 32-bit words
         return rng.random(shape) < keep_prob
-    # The same toss, three times as fast: cut each random 64-bit word into four draws.
+    # The same toss, much faster: cut each random 64-bit word into many draws.
     size = prod(shape) if isinstance(shape, tuple) else shape
-    draws = rng.bit_generator.random_raw(size // 4 + 1).view(np.uint16)[:size]
-    return draws.reshape(shape) < round(keep_prob * 2**16)
+    words = rng.bit_generator.random_raw
+    if keep_prob == 0.5:  # a fair coin takes one bit
+        keep = np.unpackbits(words(size // 64 + 1).view(np.uint8)).view(bool)
+    else:
+        keep = words(size // 4 + 1).view(np.uint16) < round(keep_prob * 2**16)
+    return keep[:size].reshape(shape, order="F")  # by columns, like a network's activations
 
 
 def dropout_forward(
@@ -36,6 +40,15 @@ def dropout_forward(
 def dropout_backward(grad_out: Array, mask: Array, keep_prob: float) -> Array:
     """Multiply by what the forward pass multiplied by: `mask` holds the scale too."""
     return grad_out * mask
+
+
+def relu_dropout_slope(z: Array, keep_prob: float, rng: Generator) -> Array:
+    """What a ReLU and then inverted dropout multiply `z` by, and its gradient on the way back."""
+    passes = sample_mask(z.shape, keep_prob, rng)
+    passes &= z > 0
+    slope = passes.astype(z.dtype)
+    slope *= 1 / keep_prob
+    return slope
 
 
 def classic_forward(

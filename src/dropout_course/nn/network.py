@@ -9,11 +9,13 @@ from numpy.random import Generator
 from numpy.typing import DTypeLike
 
 from .arguments import Array, require, require_count, require_keep_prob, require_labels
-from .dropout import INVERTED, Dropout
+from .dropout import INVERTED, Dropout, relu_dropout_slope
 from .layers import cross_entropy, ones
+from .memory import aligned_zeros, unpack
 
 # What a layer remembers of the forward pass: its input, after dropout; the slope of the ReLU
 # that made that input; and the dropout mask. The last two are None where there was none.
+# In a hidden layer, inverted dropout leaves no mask of its own: the slope holds it.
 Trace = tuple[Array, Any, Any]
 
 
@@ -45,8 +47,8 @@ class Network:
         self.keep_probs = _rate_per_layer(keep_probs, len(sizes) - 1)
         self.dropout = dropout
         # One flat vector holds every parameter, so that an update is a few long operations.
-        self.params = np.zeros(sum((m + 1) * n for m, n in pairwise(sizes)), dtype)
-        self.grad = np.zeros_like(self.params)
+        size = sum((m + 1) * n for m, n in pairwise(sizes))
+        self.params, self.grad = aligned_zeros(size, dtype), aligned_zeros(size, dtype)
         self._make_views()
         for W in self.weights:
             W[:] = rng.standard_normal(W.shape, np.float32) * (init_scale * (2 / len(W)) ** 0.5)
@@ -58,13 +60,17 @@ class Network:
         traces: list[Trace] = []
         for layer, keep_prob in enumerate(self.keep_probs):
             slope = mask = None
-            if layer > 0:  # ReLU: multiply by 1 where positive and by 0 elsewhere
-                slope = (a > 0).astype(a.dtype)
+            if layer > 0 and keep_prob < 1 and rng is not None and self.dropout == INVERTED:
+                slope = relu_dropout_slope(a, keep_prob, rng)  # the usual case, in fewer passes
                 a *= slope
-            if keep_prob < 1:
-                a, mask = self.dropout.forward(a, keep_prob, rng, rng is not None)
+            else:
+                if layer > 0:  # ReLU: multiply by 1 where positive and by 0 elsewhere
+                    slope = (a > 0).astype(a.dtype)
+                    a *= slope
+                if keep_prob < 1:
+                    a, mask = self.dropout.forward(a, keep_prob, rng, rng is not None)
             traces.append((a, slope, mask))
-            a = a.dot(self.weights[layer])
+            a = np.matmul(a, self.weights[layer], order="F")
             a += self.biases[layer]
         return a, traces
 
@@ -76,8 +82,8 @@ class Network:
             np.matmul(a.T, grad_z, out=self.grad_weights[layer])
             self.grad_biases[layer][:] = sum_rows(grad_z)
             if layer > 0:
-                grad_a = grad_z.dot(self.weights[layer].T)
-                if self.keep_probs[layer] < 1:
+                grad_a = np.matmul(grad_z, self.weights[layer].T, order="F")
+                if self.keep_probs[layer] < 1 and self.dropout != INVERTED:
                     grad_a = self.dropout.backward(grad_a, mask, self.keep_probs[layer])
                 grad_a *= slope
                 grad_z = grad_a
@@ -94,20 +100,13 @@ class Network:
         return cross_entropy(logits, y), float(np.mean(logits.argmax(axis=1) != y))
 
     def _make_views(self) -> None:
-        self.weights, self.biases = _unpack(self.params, self.sizes)
-        self.grad_weights, self.grad_biases = _unpack(self.grad, self.sizes)
+        self.weights, self.biases = unpack(self.params, self.sizes)
+        self.grad_weights, self.grad_biases = unpack(self.grad, self.sizes)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Copying a network cuts its views loose from the flat vectors, so make them anew."""
         self.__dict__.update(state)
         self._make_views()
-
-
-def _unpack(flat: Array, sizes: Sequence[int]) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
-    shapes = [(fan_in + 1, fan_out) for fan_in, fan_out in pairwise(sizes)]
-    pieces = np.split(flat, np.cumsum([m * n for m, n in shapes])[:-1])
-    blocks = [piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)]
-    return tuple(block[:-1] for block in blocks), tuple(block[-1] for block in blocks)
 
 
 def _rate_per_layer(keep_probs: float | Sequence[float], layers: int) -> tuple[float, ...]:

@@ -123,6 +123,7 @@ def _one_epoch(
         logits, traces = net.forward(X.take(order[batch], axis=0), rng)
         # The backward pass is linear, so scaling its small input by lr scales the whole gradient.
         step = net.backward(cross_entropy_backward(logits, targets[batch], lr), traces)
+        del traces  # the next batch can reuse their memory while it is still in the cache
         if lam:
             for W, W_step in zip(net.weights, net.grad_weights, strict=True):
                 W_step += lr * float(lam) * W
