@@ -14,7 +14,7 @@ def means(page, results, name="dev_error"):
 
 def test_dropout_starts_behind_and_ends_ahead(page):
     plain, dropout = (page.race[rate]["dev_error_curve"] for rate in (1, 0.5))
-    assert dropout[:, 4].mean() > plain[:, 4].mean()
+    assert compare(dropout[:, 1], plain[:, 1]).verdict == "higher"
     assert compare(dropout[:, 39], plain[:, 39]).verdict == "lower"
 
 
