@@ -34,6 +34,7 @@ def test_c1_lazy_coins_keep_most_of_the_gain(page):
         assert page.against_plain[name].verdict == "lower"
         assert 0 < cost.mean < -page.against_plain["dropout"].mean / 2
         assert abs(cost.low) < 0.001
+    assert [cost.verdict for cost in page.against_dropout.values()] == ["tie", "higher"]
 
 
 def test_c2_ten_are_dropped_on_average_and_none_at_one(page):
